@@ -178,7 +178,7 @@ book.source(
 # planner makes $H$ backups in an episode and the full planner makes $SH$. ∎
 #
 # (Our code finds the cutoff of the L1 step by trying successors as pivots, not by sorting. That costs
-# $O(N \log N)$ on average over their order.)
+# $O(N \log N)$ on average over their order, and $O(N)$ when its first guess, the last answer, is right.)
 #
 # To test the proposition, fix $A = 2$, $H = 10$ and $N = 3$, and let $S$ grow a thousandfold in a random
 # MDP. The counts of backups must be exactly $H$ and $SH$, and the memory per state must not grow.

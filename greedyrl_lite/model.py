@@ -18,6 +18,7 @@ class Model(NamedTuple):
     A: int
     first: np.ndarray  # [pair] where its entries begin
     end: np.ndarray  # [pair] and where they end
+    bookmark: np.ndarray  # [pair] the entry at which the last search of its row ended
     successor: np.ndarray  # [entry]
     seen: np.ndarray  # [entry] how often it was seen
     p: np.ndarray  # [entry] p^ = seen / visits
@@ -50,6 +51,7 @@ class Model(NamedTuple):
             A=A,
             first=rows[:-1].astype(np.uint32),
             end=rows[1:].astype(np.uint32),
+            bookmark=rows[:-1].astype(np.uint32),
             successor=successor.astype(np.uint32),
             seen=np.zeros(len(p)),
             p=p.astype(float),

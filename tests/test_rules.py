@@ -39,6 +39,21 @@ def test_the_l1_step_solves_the_linear_program(seed):
     assert q.min() >= 0 and abs(q - p).sum() <= radius + 1e-12
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_the_l1_step_does_not_depend_on_earlier_searches(seed):
+    rng = np.random.default_rng(seed)
+    rows, V = np.array([0, 3, 12]), rng.normal(size=9)
+    successors = np.r_[0, 1, 2, rng.permutation(9)]
+    p = np.r_[rng.dirichlet(np.ones(3)), rng.dirichlet(np.ones(9))]
+    used = Model.known(2, rows, successors, p, 0.0)
+    for _ in range(40):
+        V, radius = (V + rng.normal(0, 0.3, 9)).round(1), rng.choice([0, *rng.uniform(0, 2, 5)])
+        fresh = Model.known(2, rows, successors, p, 0.0)
+        value = best_expectation(used, 1, V, V.max(), radius)
+        assert value == best_expectation(fresh, 1, V, V.max(), radius)
+        assert value == pytest.approx(l1_program(p[3:], V[successors[3:]], radius), abs=1e-9)
+
+
 def formula(name, scale, samples, V, other, sign=1):
     """A rule's Q for one pair, from its (reward, successor) samples. sign=-1 is EULER's lower Q."""
     rewards, n = [r for r, _ in samples], max(len(samples), 1)

@@ -12,20 +12,33 @@ from ..model import Model
 
 
 @compilable
+def mass_up_to(model: Model, pair: int, V: np.ndarray, level: float) -> tuple[float, float]:
+    """Under p^: the mass of the successors worth less than `level`, and worth at most that."""
+    below = held = 0.0
+    for i in model.row(pair):
+        below += model.p[i] * (V[model.successor[i]] < level)
+        held += model.p[i] * (V[model.successor[i]] <= level)
+    return below, held
+
+
+@compilable
 def cutoff(model: Model, pair: int, V: np.ndarray, best: float, mass: float) -> float:
     """The lowest value v such that the successors worth at most v hold `mass` under p^.
 
-    Each pivot narrows (low, high), so in a random order only O(log N) of them are weighed.
+    Values change slowly, so the search goes round the row from the successor that was last the
+    answer. Each wrong pivot narrows (low, high), so in a random order O(log N) are weighed.
     """
-    low, high = -np.inf, best
-    for i in model.row(pair):
+    low, high, i = -np.inf, np.inf, model.bookmark[pair]
+    for _ in model.row(pair):
         pivot = V[model.successor[i]]
         if low < pivot < high:
-            held = 0.0
-            for j in model.row(pair):
-                held += model.p[j] * (V[model.successor[j]] <= pivot)
+            below, held = mass_up_to(model, pair, V, pivot)
+            if below < mass <= held:
+                model.bookmark[pair] = i
+                return pivot
             low, high = (low, pivot) if held >= mass else (pivot, high)
-    return high
+        i = i + 1 if i + 1 < model.end[pair] else model.first[pair]
+    return min(high, best)  # no mass to move, or too little to take it from
 
 
 @compilable
