@@ -3,10 +3,13 @@
 import math
 import os
 from numbers import Real
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import psutil
+
+CGROUP = Path("/sys/fs/cgroup")  # where a container's limits are
 
 
 def whole(name: str, value: Any, low: int = 1, high: float = math.inf) -> int:
@@ -53,9 +56,11 @@ def room_for(what: str, numbers: float) -> None:
 
 
 def _free_bytes() -> float:
-    """The least of: the memory available, and what is left of MEM_LIMIT and of `ulimit -v`."""
+    """The least of: the memory available, and what is left of any cap on this process."""
     process = psutil.Process()
-    used, stated = process.memory_info(), float(os.environ.get("MEM_LIMIT") or "inf")
+    files = CGROUP / "memory.max", CGROUP / "memory" / "memory.limit_in_bytes"  # versions 2 and 1
+    caps = [file.read_text().replace("max", "inf") for file in files if os.access(file, os.R_OK)]
+    used, stated = process.memory_info(), min(map(float, [os.getenv("MEM_LIMIT") or "inf", *caps]))
     cap = process.rlimit(psutil.RLIMIT_AS)[0] if psutil.LINUX else -1
     capped = cap - used.vms if cap >= 0 else math.inf
     return max(0, min(psutil.virtual_memory().available, stated - used.rss, capped))

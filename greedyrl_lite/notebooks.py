@@ -30,7 +30,9 @@ def build(script: Path, force: bool = False) -> Path:
     notebook, target = jupytext.read(script), script.with_suffix(".ipynb")
     if not force:
         _protect(target, notebook)
-    client = NotebookClient(notebook, record_timing=False, store_widget_state=False)
+    client = NotebookClient(
+        notebook, coalesce_streams=True, record_timing=False, store_widget_state=False
+    )
     client.execute(cwd=script.parent, env=os.environ | {"TQDM_DISABLE": "1"})
     for number, cell in enumerate(notebook.cells):
         cell.id = f"cell-{number}"  # so that a rebuild changes only what changed

@@ -33,12 +33,13 @@ def each_seed(
     job: Job[Outcome], agents: list[Agent], task: Task, seeds: list[int], workers: int | None
 ) -> Generator[Outcome, None, None]:
     """The outcome of `job` for each agent and seed, in that order."""
-    if workers is None:  # threads gain only where the code is compiled
-        fast = task.compiled and all(agent.compiles for agent in agents)
-        workers = get_active_backend()[1] or (-1 if fast else 1)
+    runs = len(agents) * len(seeds)
+    if workers is None:  # threads gain only with several runs of compiled code
+        gain = runs > 1 and task.compiled and all(agent.compiles for agent in agents)
+        workers = get_active_backend()[1] or (-1 if gain else 1)
     elif workers != -1:
         workers = checks.whole("workers", workers)
-    with progress.track(len(agents) * len(seeds) * task.K) as tracker:
+    with progress.track(runs * task.K) as tracker:
         jobs = (delayed(_tracked)(job, a, task, seed, tracker) for a in agents for seed in seeds)
         for outcome, remote in Parallel(workers, prefer="threads", return_as="generator")(jobs):
             tracker.advance(task.K if remote else 0)

@@ -80,6 +80,20 @@ def test_what_cannot_fit_is_refused_with_its_size(call, monkeypatch):
         call()
 
 
+@pytest.mark.parametrize(
+    ("file", "no_cap"),
+    [("memory.max", "max"), ("memory/memory.limit_in_bytes", "9223372036854771712")],
+)
+def test_a_containers_memory_cap_is_a_limit(file, no_cap, tmp_path, monkeypatch):
+    monkeypatch.setattr("greedyrl_lite.checks.CGROUP", tmp_path)
+    (tmp_path / "memory").mkdir()
+    (tmp_path / file).write_text(f"{no_cap}\n")
+    assert gr.value_iteration(gr.chain(1000)).start_value > 0
+    (tmp_path / file).write_text("20000000\n")
+    with pytest.raises(MemoryError, match="would need about 0.02 GB"):
+        gr.value_iteration(gr.chain(1000))
+
+
 def test_namesakes_get_distinct_labels_and_looks():
     results = gr.compare([AGENT, gr.euler_gp(), gr.euler_gp(), gr.rtdp()], MDP, 20, 2)
     scale = "EULER-GP, bonus_scale="

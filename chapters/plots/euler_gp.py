@@ -5,6 +5,8 @@ from matplotlib.ticker import MaxNLocator
 
 from greedyrl_lite import book
 
+from .value_iteration import table
+
 
 def radii(n, errors, curves):
     """Some samples' errors, under each radius in `curves`."""
@@ -50,14 +52,11 @@ def closing(snapshots, V):
     left.set_title(f"At the end: W = {W[-1]:.3f}, V* = {V[0, 0]:.3f}, U = {U[-1]:.3f}")
     left.legend(loc="upper left", frameon=True)
 
-    width = (last.U - last.W)[:-1].T
-    image = right.pcolormesh(range(1, H + 1), range(S), width, vmin=0, vmax=1, cmap="cividis")
-    fig.colorbar(image, label="U − W", extend="max")
     t, s = np.nonzero((last.U < V - 1e-9) | (last.W > V + 1e-9))
-    right.scatter(t + 1, s, marker="X", color="white", edgecolor=book.BLACK, s=70)
-    right.set(xlabel="step t", ylabel="state", title=f"V* outside [W, U] (marked ×): {len(t)}")
-    for axis in (right.xaxis, right.yaxis):
-        axis.set_major_locator(MaxNLocator(integer=True))
+    title = f"V* outside [W, U] (marked ×): {len(t)}"
+    image = table(right, (last.U - last.W)[:-1], title, vmin=0, vmax=1, cmap="cividis")
+    fig.colorbar(image, label="U − W", extend="max")
+    right.scatter(s, t + 1, marker="X", color="white", edgecolor=book.BLACK, s=70)
     if H < S:
         book.note(fig, "With H < S the reward is out of reach, so the start state is worth 0.")
     return fig

@@ -27,7 +27,7 @@ def sinking(run, V, episodes):
 def progress(mdp, run, V, earned):
     """The table after the last snapshot, and how promise and value at the start came to meet."""
     fig, (left, right) = book.figure(2, height=3.6)
-    fig.colorbar(_excess(left, run, V), ax=left, label=EXCESS)
+    fig.colorbar(_excess(left, run, V), ax=left, label=EXCESS, ticks=MaxNLocator(4))
     fig.legend(*left.get_legend_handles_labels(), loc="outside lower left", ncols=2)
     k, promised = np.arange(1, len(run)), [before.U[0, 0] for before in run[:-1]]
     dot = {"marker": "o", "markersize": 3 if len(k) <= 20 else 0}
@@ -38,7 +38,8 @@ def progress(mdp, run, V, earned):
     )
     right.set(xlabel="episode $k$", ylabel="value", title="at the start state")
     right.set(xlim=(0, len(run)), ylim=(-0.03 * mdp.H, 1.55 * mdp.H))
-    right.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+    for ax in (left, right):
+        ax.locator_params(nbins=5, integer=True)  # each tick slows the panel
     right.legend(loc="upper right")
     if mdp.H < mdp.S:
         book.note(fig, "With H < S the reward is out of reach from the start: every policy ties.")

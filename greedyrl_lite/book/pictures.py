@@ -21,6 +21,7 @@ matplotlib.rcParams.update(
         "axes.spines.right": False,
         "axes.spines.top": False,
         "axes.titlesize": 10.5,
+        "axes.titley": 1,  # searching for a title's place would take a tenth of a redraw
         "font.size": 10,
         "image.cmap": "viridis",
         "legend.fontsize": 9,

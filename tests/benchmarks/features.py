@@ -13,6 +13,9 @@ import time
 import timeit
 from functools import partial
 
+import numpy as np
+from scipy import sparse
+
 os.environ["TQDM_DISABLE"] = "1"
 import greedyrl_lite as gr  # noqa: E402
 
@@ -35,6 +38,13 @@ def microseconds(agent, mdp, episodes, **options):
 
 def hoeffding(x):
     return x.steps_left * (2 * x.L / x.n) ** 0.5
+
+
+def islands(copies):
+    """Copies of a random MDP with 100 states. The agent never leaves the first."""
+    one = gr.random_mdp(100, 3, 12, 4)
+    P = sparse.block_diag([one.transitions] * copies)
+    return gr.MDP(P, np.tile(one.rewards, (copies, 1)), one.H, name="Islands")
 
 
 def start_up():
@@ -81,10 +91,10 @@ def growth():
         print(
             f"  {S=:<7} {H=:<4} {K=:<8}", *steps, f"{gr.learner(FOUR[3], mdp, K).nbytes / 1e6:8.3f}"
         )
-    print("the same on chains with H=12, where the visited states stay in the cache")
-    for S in (100, 100_000):
-        steps = [1000 * microseconds(agent, gr.chain(S, 12), 10**5) / 12 for agent in FOUR[1::2]]
-        print(f"  {S=:<7}", *(f"{step:6.0f}" for step in steps))
+    print("the same where the visited states stay in the cache")
+    for mdp in (gr.chain(100, 12), gr.chain(100_000, 12), islands(1000)):
+        steps = [1000 * microseconds(agent, mdp, 10**5) / 12 for agent in FOUR[1::2]]
+        print(f"  {mdp!r:45}", *(f"{step:6.0f}" for step in steps))
 
 
 def building():
