@@ -1,5 +1,6 @@
 """Sliders above a picture. Only the newest setting is drawn: a move cancels the run before it."""
 
+import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from typing import Any
@@ -12,6 +13,7 @@ from .. import progress
 from .pictures import Picture, figure, note
 
 PANELS: list["Panel"] = []  # those of this kernel, in order
+BAR_SECONDS = 0.2  # between moves of the bar, each of which costs the browser a repaint
 _PAINTER = ThreadPoolExecutor(1)  # leaves the kernel free to hear the next move
 
 
@@ -63,11 +65,14 @@ class Panel:
         self.picture.show(_message("Stopped. Move a slider to run again."))
 
     def paint(self, request: object, settings: dict[str, Any]) -> None:
+        moved = -BAR_SECONDS
+
         def hear(done: int, total: int) -> None:
+            nonlocal moved
             if request is not self.newest:
                 raise CancelledError
-            if abs(done / total - self.bar.value) > 0.02:
-                self.bar.value = done / total
+            if time.monotonic() > moved + BAR_SECONDS:
+                self.bar.value, moved = done / total, time.monotonic()
 
         progress.listener.set(hear)
         try:

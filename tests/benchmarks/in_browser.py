@@ -32,8 +32,8 @@ def time_chapter(page, server, script):
     report = f"{script.stem:26}{seconds:5.0f} s {kernel_megabytes():5.0f} MB; panels:"
     page.wait_for_timeout(2000)  # for the page to finish drawing
     for panel in lab.panels(page):  # a step away and back again; the way back is the default
-        times = [lab.nudge(page, panel, key) for key in 3 * ["ArrowLeft", "ArrowRight"]]
-        report += f" {statistics.median(times[1::2]):.2f} s"
+        times = [lab.nudge(page, panel, key) for key in 7 * ["ArrowLeft", "ArrowRight"]]
+        report += f" {statistics.median(times[1::2]):.2f} s (at most {max(times[1::2]):.2f})"
     print(report, flush=True)
     lab.shut_down(page)
 
