@@ -1,6 +1,7 @@
 """Exact answers about a known MDP. Arrays count steps from 0: row t is the paper's step t + 1."""
 
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,7 @@ class Solution:
     @property
     def gaps(self) -> np.ndarray:
         """What each action loses against the best one, V* - Q*, (H, S, A)."""
-        return np.subtract(self.V[:-1, :, None], self.Q, order="C")
+        return self.V[:-1, :, None] - self.Q
 
     @property
     def start_value(self) -> float:
@@ -41,11 +42,10 @@ def value_iteration(mdp: MDP) -> Solution:
     """Solve the Bellman optimality equation (1) by backward induction."""
     P, S, A, H = _matrix(mdp), mdp.S, mdp.A, mdp.H
     checks.room_for(f"Solving {mdp!r}", H * S * (A + 1))
-    V = np.zeros((H + 1, S))
-    Q = np.empty((H, A, S)).swapaxes(1, 2)  # (H, S, A), stored so that the maximum is quick
+    V, Q = np.zeros((H + 1, S)), np.empty((H, S, A))
     for t in reversed(range(H)):
         Q[t] = mdp.rewards + (P @ V[t + 1]).reshape(S, A)
-        V[t] = Q[t].max(axis=1)
+        V[t] = reduce(np.maximum, Q[t].T)  # the maximum over actions
     return Solution(mdp, V, Q)
 
 
