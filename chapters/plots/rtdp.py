@@ -87,7 +87,7 @@ def _excess(ax, run, V):
     untouched = np.ones(V[:-1].shape, bool)
     for snapshot in run[1:]:
         untouched[np.arange(H), snapshot.states[:-1]] = False
-    title, scale = f"after episode {last.episode}", PowerNorm(0.6, 0, H, clip=True)
+    title, scale = f"after episode {last.episode}", PowerNorm(0.6, 0, H)
     image = table(ax, (last.U - V)[:-1], title, cmap="Blues", norm=scale)
     t, s = np.nonzero(untouched)
     ax.plot(s, t + 1, "X", markersize=min(6, 90 / H), label="never visited", **MARK)
